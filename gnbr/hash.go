@@ -1,7 +1,6 @@
 package gnbr
 
 import (
-	"bufio"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -22,18 +21,17 @@ func (d Data) Hash() string { return d.digest(sha256.New()) }
 func (d Data) Checksum() string { return d.digest(crc32.NewIEEE()) }
 
 func (d Data) digest(h hash.Hash) string {
-	const chunk = 1024 // values, whose bytes stay in the first-level cache
-	w, buffer := bufio.NewWriter(h), make([]byte, 8*chunk)
+	const chunk = 256 // values, whose bytes stay in the first-level cache
+	buffer := make([]byte, 8*chunk)
 	for _, columns := range [][]Column{d.Inputs, d.Targets, {{Values: d.Weights}}} {
-		fmt.Fprintln(w, len(columns))
+		fmt.Fprintln(h, len(columns))
 		for _, c := range columns {
-			fmt.Fprintf(w, "%q %q %d\n", c.Name, c.Levels, len(c.Values))
+			fmt.Fprintf(h, "%q %q %d\n", c.Name, c.Levels, len(c.Values))
 			for values := range slices.Chunk(c.Values, chunk) {
-				_, _ = w.Write(valueBytes(buffer, values)) // a hash takes every write
+				_, _ = h.Write(valueBytes(buffer, values)) // a hash takes every write
 			}
 		}
 	}
-	_ = w.Flush()
 	return hex.EncodeToString(h.Sum(nil))
 }
 

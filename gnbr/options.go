@@ -3,9 +3,9 @@ package gnbr
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/gnbr-go/lab/gnbr/internal/likelihood"
@@ -219,8 +219,9 @@ const (
 
 // normalised returns o with each other spelling of a default as the zero value.
 func (o Options) normalised() Options {
-	for _, value := range reflect.ValueOf(&o).Elem().Fields() {
-		if value.Kind() == reflect.Slice && value.Len() == 0 {
+	fields := reflect.ValueOf(&o).Elem()
+	for i := range fields.NumField() {
+		if value := fields.Field(i); value.Kind() == reflect.Slice && value.Len() == 0 {
 			value.SetZero()
 		}
 	}
@@ -233,21 +234,32 @@ func (o Options) normalised() Options {
 	return o
 }
 
-// check finds the faults in o, for a call, that do not depend on the data.
-func (o Options) check(c call) error {
-	for field, value := range reflect.ValueOf(o.normalised()).Fields() {
-		if calls := applies[field.Name]; !value.IsZero() && !slices.Contains(calls, c) {
-			names := vec.Map(calls, func(c call) string { return string(c) })
-			return optionErrorf(field.Name, "does not apply to %s; it is for %s", c, text.List(names))
+// given yields the name and the value of each option that is not zero.
+func (o Options) given(yield func(name string, value reflect.Value) bool) {
+	fields := reflect.ValueOf(o)
+	for i := range fields.NumField() {
+		if value := fields.Field(i); !value.IsZero() && !yield(fields.Type().Field(i).Name, value) {
+			return
 		}
 	}
-	return cmp.Or(o.checkValues(), o.normalised().checkCombination(), checkHidden(o.Hidden))
+}
+
+// check finds the faults in o, for a call, that do not depend on the data.
+func (o Options) check(c call) error {
+	o = o.normalised()
+	for name := range o.given {
+		if calls := applies[name]; !slices.Contains(calls, c) {
+			names := vec.Map(calls, func(c call) string { return string(c) })
+			return optionErrorf(name, "does not apply to %s; it is for %s", c, text.List(names))
+		}
+	}
+	return cmp.Or(o.checkValues(), o.checkCombination(), checkHidden(o.Hidden))
 }
 
 func (o Options) checkValues() error {
 	const amount, constant = "it must be a number, zero or more", "it must be one of its named constants"
 	isAmount := func(v float64) bool { return v >= 0 && !vec.Missing(v) }
-	upTo := func(limit int) string { return fmt.Sprintf("it must be from 0 to %d", limit) }
+	upTo := func(limit int) string { return "it must be from 0 to " + strconv.Itoa(limit) }
 	for _, rule := range []struct {
 		option string
 		holds  bool

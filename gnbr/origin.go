@@ -107,12 +107,9 @@ var constantNames = map[reflect.Type][]string{
 func (o Options) settings() []Setting {
 	o.Seed, o.Threads, o.Watch, o.Observe = 0, 0, nil, nil
 	var settings []Setting
-	for field, value := range reflect.ValueOf(o.normalised()).Fields() {
-		if value.IsZero() {
-			continue
-		}
-		s := Setting{field.Name, fmt.Sprint(value)}
-		switch names := constantNames[field.Type]; {
+	for name, value := range o.normalised().given {
+		s := Setting{name, fmt.Sprint(value)}
+		switch names := constantNames[value.Type()]; {
 		case names != nil:
 			s.Value = names[value.Int()]
 		case s.Name == "Validation":

@@ -56,12 +56,7 @@ func Find(columns []Column, inputs int) (relations []Relation) {
 		return nil
 	}
 	total := len(columns[0].Values)
-	var rows [][]float64
-	for i := 0; i < total; i += 1 + total/sampleRows {
-		rows = append(rows, vec.Map(columns, func(c Column) float64 { return (c.Values[i] - c.Mean) / c.SD }))
-	}
-	slices.SortFunc(rows, slices.Compare)
-	rows = slices.CompactFunc(rows, slices.Equal)
+	rows := sample(columns)
 	if len(rows) < len(columns)+spareRows {
 		return nil
 	}
@@ -97,6 +92,19 @@ func Find(columns []Column, inputs int) (relations []Relation) {
 		}
 	}
 	return relations
+}
+
+// sample returns about sampleRows evenly spaced rows, standardised, without repeats.
+func sample(columns []Column) [][]float64 {
+	total := len(columns[0].Values)
+	cells := make([]float64, 0, min(total, sampleRows)*len(columns))
+	for i := 0; i < total; i += 1 + total/sampleRows {
+		for _, c := range columns {
+			cells = append(cells, (c.Values[i]-c.Mean)/c.SD)
+		}
+	}
+	rows := slices.SortedFunc(slices.Chunk(cells, len(columns)), slices.Compare)
+	return slices.CompactFunc(rows, slices.Equal)
 }
 
 // level makes equal the weights of a sum that rounded rows have tilted.

@@ -31,7 +31,7 @@ type hyper struct {
 	gammas  []float64 // each group's share of γ
 	used    []float64 // each output's share of γ; kept only for NoisePerOutput
 
-	diagonal, sizes []float64
+	diagonal, sizes, ratios []float64
 }
 
 const (
@@ -53,7 +53,8 @@ func newHyper(c *Config, rows int) *hyper {
 	h := &hyper{
 		Config: c, rows: float64(rows), overall: c.Alpha,
 		alpha: make([]float64, groups), gammas: make([]float64, groups), sizes: make([]float64, groups),
-		beta: make([]float64, outputs), used: make([]float64, outputs), diagonal: make([]float64, c.Shape.Weights()),
+		beta: make([]float64, outputs), used: make([]float64, outputs), ratios: make([]float64, outputs),
+		diagonal: make([]float64, c.Shape.Weights()),
 	}
 	floats.AddConst(c.Alpha, h.alpha)
 	copy(h.alpha, c.Alphas)
@@ -81,13 +82,12 @@ func (h *hyper) oneGroup(from, to int) bool {
 func (h *hyper) samples() float64 { return h.rows * float64(len(h.beta)) }
 func (h *hyper) gamma() float64   { return floats.Sum(h.gammas) }
 
-// mix returns each β divided by the first.
+// mix returns each β divided by the first, valid until the next call.
 func (h *hyper) mix() []float64 {
-	mix := make([]float64, len(h.beta))
 	for o, beta := range h.beta {
-		mix[o] = beta / h.beta[0]
+		h.ratios[o] = beta / h.beta[0]
 	}
-	return mix
+	return h.ratios
 }
 
 // relative returns each α divided by the overall one.

@@ -196,25 +196,31 @@ func (s *rowSpace) factorise(h *hyper, stiffness float64) bool {
 	return s.factor.Factor()
 }
 
-func (s *rowSpace) measure(h *hyper) (float64, bool) {
+func (s *rowSpace) measure(h *hyper) bool {
 	if !s.factorise(h, h.overall) {
-		return 0, false
+		return false
 	}
 	if len(h.gammas) > 1 {
 		s.shareAmongGroups(h)
 	} else {
 		s.diagonal(s.diagonals)
 	}
-	logDet := s.factor.LogDet()
 	for o, beta := range h.beta {
 		ratio := h.overall / beta
 		h.used[o] = max(0, float64(s.rows.Count)-ratio*floats.Sum(s.output(s.diagonals, o)[:s.rows.Count]))
-		logDet -= float64(s.width) * math.Log(ratio)
 	}
 	if len(h.gammas) == 1 {
 		h.gammas[0] = floats.Sum(h.used)
 	}
-	return logDet, true
+	return true
+}
+
+func (s *rowSpace) logDet(h *hyper) float64 {
+	logDet := s.factor.LogDet()
+	for _, beta := range h.beta {
+		logDet -= float64(s.width) * math.Log(h.overall/beta)
+	}
+	return logDet
 }
 
 // shareAmongGroups sets each group's share of γ. For the weights that leave source k of a

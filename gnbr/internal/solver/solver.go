@@ -183,7 +183,7 @@ func (r *run) loop(ctx context.Context, watch *monitor) Reason {
 		r.updateGamma()
 		if r.Adapt {
 			r.estimate(r.errors, r.w, r.epoch > r.sharedEpochs())
-			r.limitBeta()
+			r.limitBeta(r.hyper)
 		}
 	}
 }
@@ -281,24 +281,25 @@ func (r *run) updateGamma() {
 	}
 }
 
-// measure sets γ, and returns log det(Λ⁻¹A). If A is singular to rounding, it measures
-// with a β low enough to be resolved.
-func (r *run) measure() float64 {
-	if logDet, ok := r.space.measure(r.hyper); ok {
-		return logDet
+// measure sets γ, and returns the α and β that it measured with. If A is singular to rounding,
+// those have a β low enough to be resolved.
+func (r *run) measure() *hyper {
+	if r.space.measure(r.hyper) {
+		return r.hyper
 	}
-	defer copy(r.beta, slices.Clone(r.beta))
-	for r.limitBeta(); r.beta[0] > 0; floats.Scale(0.1, r.beta) {
-		if logDet, ok := r.space.measure(r.hyper); ok {
-			return logDet
+	lowered := *r.hyper
+	lowered.beta = slices.Clone(r.beta)
+	for r.limitBeta(&lowered); lowered.beta[0] > 0; floats.Scale(0.1, lowered.beta) {
+		if r.space.measure(&lowered) {
+			return &lowered
 		}
 	}
 	panic("solver: the prior alone has no Cholesky factor")
 }
 
-func (r *run) limitBeta() {
-	if excess := r.space.stiffest(r.hyper) / (maxCondition * r.overall); excess > 1 {
-		floats.Scale(1/excess, r.beta)
+func (r *run) limitBeta(h *hyper) {
+	if excess := r.space.stiffest(h) / (maxCondition * h.overall); excess > 1 {
+		floats.Scale(1/excess, h.beta)
 	}
 }
 
@@ -312,7 +313,7 @@ func (r *run) finish() Result {
 	if !proper { // the weakest prior that can be resolved gives the error bars of least squares
 		r.setAlpha(max(r.space.stiffest(r.hyper)/maxCondition, 1e-100))
 	}
-	logDet := r.measure()
+	logDet := r.space.logDet(r.measure())
 	if r.FitNoise || !proper {
 		before := r.beta[0]
 		r.estimateNoise(r.errors, 1)

@@ -15,9 +15,10 @@ type space interface {
 	// linearise does the same, and makes w the point that the other methods work at.
 	// It may use single precision if that is given.
 	linearise(dst, w []float64, h *hyper, precision kernel.Precision)
-	// measure shares out γ among h's groups and outputs (Eq. 71), and returns log det(Λ⁻¹A).
-	// It fails if A has no Cholesky factor.
-	measure(h *hyper) (logDet float64, ok bool)
+	// measure shares out γ among h's groups and outputs (Eq. 71). It fails if A has no Cholesky factor.
+	measure(h *hyper) (ok bool)
+	// logDet returns log det(Λ⁻¹A), straight after a measure.
+	logDet(h *hyper) float64
 	// step sets dst to the step that minimises a quadratic model of F with the damping mu
 	// (Eq. 51). With newton, the model has the exact Hessian, where the space knows it.
 	// It fails if the damped matrix has no Cholesky factor.

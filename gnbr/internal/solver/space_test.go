@@ -63,7 +63,8 @@ func TestSpacesAgree(t *testing.T) {
 			}
 			errors, after, step, bent := make([]float64, shape.Outputs()), make([]float64, shape.Outputs()), make([]float64, n), make([]float64, n)
 			s.linearise(errors, w, h, kernel.Double)
-			logDet, measured := s.measure(h)
+			measured := s.measure(h)
+			logDet := s.logDet(h)
 			model, stepped := s.step(step, h, mu, false)
 			if !measured || !stepped {
 				t.Fatalf("%v: no factor", shape)

@@ -23,6 +23,7 @@ type sweeper struct {
 	workers   []worker
 	at, trial *point
 	sums      []float64 // the normal equations at the point at
+	pull      []float64 // one chunk's gradient
 }
 
 type chunk struct {
@@ -62,6 +63,7 @@ func newSweeper(c *Config, rows *Rows, t *team.Team) *sweeper {
 		normal:  network.NewNormal(shape, c.NoisePerOutput),
 		crew:    t,
 		workers: make([]worker, t.Size()),
+		pull:    make([]float64, n),
 	}
 	blocks := rows.blocks
 	if len(blocks) == 1 && rows.Count*n*n >= minHalved {
@@ -123,10 +125,10 @@ func (s *sweeper) pass(w *worker, c *chunk, block int, p *point, isNew bool) *ne
 func (s *sweeper) move(p *point, w []float64, job func(*worker, *chunk)) {
 	p.w = append(p.w[:0], w...)
 	p.layers.Set(w)
-	s.each(func(w *worker, c *chunk) {
+	for _, c := range s.chunks {
 		clear(c.errors)
-		job(w, c)
-	})
+	}
+	s.each(job)
 	clear(p.errors)
 	for _, c := range s.chunks {
 		floats.Add(p.errors, c.errors)
@@ -188,9 +190,8 @@ func (s *sweeper) subtractPull(dst, beta []float64, at *point) {
 			pass.AddGradient(c.gradient, w.deltas, at.layers, trial.Output, trial.Root, beta)
 		}
 	})
-	part := make([]float64, len(dst))
 	for _, c := range s.chunks {
-		c.gradient.Get(part)
-		floats.Sub(dst, part)
+		c.gradient.Get(s.pull)
+		floats.Sub(dst, s.pull)
 	}
 }

@@ -61,7 +61,7 @@ func (s *weightSpace) slide(dst, w []float64) {
 // assemble brings gram and gradient up to date with the point and the ratios of the βs.
 func (s *weightSpace) assemble(h *hyper) {
 	if mix := h.mix(); !slices.Equal(mix, s.mix) {
-		s.mix = mix
+		s.mix = slices.Clone(mix)
 		s.normal.Gram(s.gram, s.sums, s.at.layers, mix)
 		s.normal.Gradient(s.gradient, s.sums, s.at.layers, mix)
 		s.freeze(s.gram, 0)
@@ -96,12 +96,12 @@ func (s *weightSpace) stiffest(h *hyper) float64 {
 	return h.beta[0] * largest
 }
 
-func (s *weightSpace) measure(h *hyper) (float64, bool) {
+func (s *weightSpace) measure(h *hyper) bool {
 	s.assemble(h)
 	prior := h.prior(s.at.w)
 	s.factor.Load(h.beta[0], s.gram, prior)
 	if !s.factor.Factor() {
-		return 0, false
+		return false
 	}
 	if s.NoisePerOutput {
 		s.shareAmongOutputs(h)
@@ -114,7 +114,11 @@ func (s *weightSpace) measure(h *hyper) (float64, bool) {
 		s.inflation += h.beta[0] * s.gram.Row(i)[i] * s.diagonals[i]
 		h.gammas[h.group(i)] += max(0, 1-a*s.diagonals[i])
 	}
-	return s.factor.LogDet() - h.logPrior(prior), true
+	return true
+}
+
+func (s *weightSpace) logDet(h *hyper) float64 {
+	return s.factor.LogDet() - h.logPrior(h.prior(s.at.w))
 }
 
 // shareAmongOutputs sets each output's share of γ, which is tr(A⁻¹βₒJₒᵀJₒ).

@@ -79,6 +79,7 @@ func (t *prepared) schemas(rows []int, opts Options) ([]Schema, error) {
 		return nil, err
 	}
 	d := t.keeping(rows)
+	s.findRelations(d)
 	for o := range s.Targets {
 		if err := s.Targets[o].setKind(d, d.Targets[o], opts.Kind); err != nil {
 			return nil, err

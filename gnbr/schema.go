@@ -147,7 +147,7 @@ func (d Data) checkTrainable() error {
 	return d.Check()
 }
 
-// describeRows returns the schema of the listed rows of d.
+// describeRows returns the schema of the listed rows of d, without its Relations.
 func describeRows(d Data, rows []int, scaling Scaling) (Schema, error) {
 	s := Schema{Rows: len(rows), Dropped: d.Len() - len(rows), MeanWeight: 1}
 	if s.Rows < 2 {
@@ -157,15 +157,9 @@ func describeRows(d Data, rows []int, scaling Scaling) (Schema, error) {
 	if len(d.Weights) > 0 {
 		s.MeanWeight = describe(Column{Values: d.Weights}, ScaleNone).Mean
 	}
-	var numbers []relation.Column
-	for j, c := range d.Inputs {
-		v := describe(c, scaling)
-		s.Inputs = append(s.Inputs, v)
-		if v.SD > 0 && v.Missing == 0 {
-			numbers = append(numbers, relation.Column{Input: j, Values: c.Values, Mean: v.Mean, SD: v.SD})
-		}
+	for _, c := range d.Inputs {
+		s.Inputs = append(s.Inputs, describe(c, scaling))
 	}
-	s.Relations = relation.Find(numbers, len(d.Inputs))
 	for _, c := range d.Targets {
 		v := describe(c, scaling)
 		if v.Ignored {
@@ -177,6 +171,17 @@ func describeRows(d Data, rows []int, scaling Scaling) (Schema, error) {
 		return s, d.errorf("no input varies, so there is nothing to fit")
 	}
 	return s, nil
+}
+
+// findRelations sets s.Relations, from the rows that s describes.
+func (s *Schema) findRelations(d Data) {
+	var numbers []relation.Column
+	for j, v := range s.Inputs {
+		if v.SD > 0 && v.Missing == 0 {
+			numbers = append(numbers, relation.Column{Input: j, Values: d.Inputs[j].Values, Mean: v.Mean, SD: v.SD})
+		}
+	}
+	s.Relations = relation.Find(numbers, len(s.Inputs))
 }
 
 func describe(c Column, scaling Scaling) Variable {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/gnbr-go/lab/gnbr/internal/committee"
 	"github.com/gnbr-go/lab/gnbr/internal/progress"
@@ -53,11 +54,11 @@ var defaultHidden = []int{10}
 type trainer struct {
 	opts       Options
 	schema     Schema
-	origin     Origin
-	envelope   Envelope
 	rows       *solver.Rows
 	validation *solver.Rows
 	watched    []*solver.Rows
+	// blank returns a model that lacks only its network. Training needs nothing from it.
+	blank func() Model
 }
 
 func newTrainer(c call, d Data, opts Options) (*trainer, error) {
@@ -68,7 +69,7 @@ func newTrainer(c call, d Data, opts Options) (*trainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &trainer{opts: opts.normalised(), schema: schema, origin: newOrigin(callTrain, d, opts)}
+	t := &trainer{opts: opts.normalised(), schema: schema}
 	t.rows, err = schema.rows(d)
 	if err == nil && opts.Validation.Len() > 0 {
 		t.validation, err = schema.rows(opts.Validation)
@@ -83,7 +84,11 @@ func newTrainer(c call, d Data, opts Options) (*trainer, error) {
 		}
 		t.watched = append(t.watched, rows)
 	}
-	t.envelope = committee.NewEnvelope(t.rows.Block)
+	t.blank = sync.OnceValue(func() Model {
+		m := Model{Schema: schema, Envelope: committee.NewEnvelope(t.rows.Block), Origin: newOrigin(callTrain, d, opts)}
+		m.Schema.findRelations(d.keeping(d.Usable()))
+		return m
+	})
 	return t, nil
 }
 
@@ -104,6 +109,10 @@ func trainAll(ctx context.Context, c call, d Data, hidden [][]int, opts Options)
 		if err != nil {
 			return nil, err
 		}
+	}
+	if threads > count { // on a few hundred rows, that saves a twentieth of the call
+		wait := team.Start(func() { t.blank() })
+		defer wait()
 	}
 	job := func(ctx context.Context, i int) (*Model, error) {
 		i = count - 1 - i // sizes usually rise, and the slowest should not start last
@@ -193,10 +202,8 @@ func (t *trainer) run(ctx context.Context, spec train.Spec) (*Model, error) {
 	if err != nil {
 		return nil, prefixed(err)
 	}
-	m := &Model{
-		Schema: t.schema, Networks: []*Network{newNetwork(n)}, Members: []Member{{Share: 1, Doubt: 1}},
-		Envelope: t.envelope, Seed: spec.Seed, Origin: t.origin,
-	}
+	m := new(t.blank())
+	m.Networks, m.Members, m.Seed = []*Network{newNetwork(n)}, []Member{{Share: 1, Doubt: 1}}, spec.Seed
 	noiseGiven := spec.Method == Fixed && spec.Beta > 0
 	if noiseGiven || !n.Scant() {
 		return m, nil

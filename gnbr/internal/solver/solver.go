@@ -118,7 +118,9 @@ func Run(ctx context.Context, rows *Rows, c Config) (Result, error) {
 	if inRowSpace(&c, rows.Count) {
 		r.space = newRowSpace(&c, rows, t)
 	} else {
-		r.space = newWeightSpace(&c, rows, t)
+		space := newWeightSpace(&c, rows, t)
+		defer space.close()
+		r.space = space
 	}
 	r.linearise(kernel.Precision(r.Bold && rows.moderate && kernel.SingleIsFaster())) // a bold first step is mostly prior
 	if !(r.objective(r.errors, r.w)+r.space.stiffest(r.hyper) < 1e200) {

@@ -14,13 +14,10 @@ import (
 // into chunks by the problem's size alone, and the chunks' results are added in order, so the
 // number of threads cannot change the result.
 type sweeper struct {
-	shape     network.Shape
+	*room
 	normal    network.Normal
 	crew      *team.Team
-	blocks    int
-	width     int // of the widest block
 	chunks    []chunk
-	workers   []worker
 	at, trial *point
 	sums      []float64 // the normal equations at the point at
 	pull      []float64 // one chunk's gradient
@@ -32,13 +29,6 @@ type chunk struct {
 	sums     []float64
 	errors   []float64
 	gradient network.Layers
-}
-
-// worker is made by its own thread, when that first gets a job.
-type worker struct {
-	add    network.Adder
-	passes [2]*network.Pass
-	deltas network.Deltas
 }
 
 // point is one set of weights.
@@ -59,11 +49,9 @@ const (
 func newSweeper(c *Config, rows *Rows, t *team.Team) *sweeper {
 	shape, n := c.Shape, c.Shape.Weights()
 	s := &sweeper{
-		shape:   shape,
-		normal:  network.NewNormal(shape, c.NoisePerOutput),
-		crew:    t,
-		workers: make([]worker, t.Size()),
-		pull:    make([]float64, n),
+		normal: network.NewNormal(shape, c.NoisePerOutput),
+		crew:   t,
+		pull:   make([]float64, n),
 	}
 	blocks := rows.blocks
 	if len(blocks) == 1 && rows.Count*n*n >= minHalved {
@@ -76,7 +64,7 @@ func newSweeper(c *Config, rows *Rows, t *team.Team) *sweeper {
 			blocks = []network.Block{rows.Block}
 		}
 	}
-	s.blocks, s.width = len(blocks), blocks[0].X.Cols
+	s.room = takeRoom(roomSize{shape, c.NoisePerOutput, t.Size(), len(blocks), blocks[0].X.Cols})
 	for i := range count {
 		from, to := i*len(blocks)/count, (i+1)*len(blocks)/count
 		s.chunks = append(s.chunks, chunk{
@@ -89,13 +77,20 @@ func newSweeper(c *Config, rows *Rows, t *team.Team) *sweeper {
 	for _, size := range shape.Sizes[1:] {
 		neurons += size + 1
 	}
-	for _, p := range []**point{&s.at, &s.trial} {
+	for i, p := range []**point{&s.at, &s.trial} {
 		*p = &point{errors: make([]float64, shape.Outputs()), layers: shape.NewLayers(nil)}
 		if rows.Count*neurons <= maxKept {
-			(*p).passes = make([]*network.Pass, len(blocks))
+			(*p).passes = s.passes[i]
 		}
 	}
 	return s
+}
+
+// close ends the use of s. The room of a long run is not kept, since it would keep the rows too.
+func (s *sweeper) close() {
+	if len(s.chunks) == 1 {
+		vacant.Put(s.room)
+	}
 }
 
 // each calls job for every chunk.

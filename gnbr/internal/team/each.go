@@ -32,6 +32,21 @@ func Each[T any](n, threads int, job func(i int) (T, error)) ([]T, error) {
 	return results, nil
 }
 
+// Start runs job beside the caller, and returns a function that waits for it. If job panics, so does that.
+func Start(job func()) (wait func()) {
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		defer Recover(&err)
+		job()
+		return nil
+	})
+	return func() {
+		if err := group.Wait(); err != nil {
+			panic(err)
+		}
+	}
+}
+
 // PanicError is a panic that was turned into an error.
 type PanicError struct {
 	Value any    // what was passed to panic

@@ -1,6 +1,7 @@
 package team
 
 import (
+	"errors"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -24,5 +25,18 @@ func TestEveryJobRunsOnceAndNoWorkerIsShared(t *testing.T) {
 			}
 		}
 		team.Close()
+	}
+}
+
+func TestAStartedJobEndsBeforeItsWaitAndPanicsThere(t *testing.T) {
+	done := false
+	Start(func() { done = true })()
+	var err error
+	func() {
+		defer Recover(&err)
+		Start(func() { panic("broken") })()
+	}()
+	if failure, ok := errors.AsType[*PanicError](err); !done || !ok || failure.Value != "broken" {
+		t.Errorf("done is %v, and the error %v", done, err)
 	}
 }

@@ -23,6 +23,10 @@ const retryPeriod = 48
 
 // Start starts the clock for a job, and returns the team to run it on: t, or Solo.
 func (u *Tuner) Start(t *Team) *Team {
+	if t.size == 1 {
+		u.current = nil
+		return t
+	}
 	share := u.shared.best() < u.alone.best()
 	if u.jobs%retryPeriod >= retryPeriod-len(u.alone) {
 		share = !share
@@ -37,7 +41,11 @@ func (u *Tuner) Start(t *Team) *Team {
 }
 
 // Stop records the time of the job. One that ended early should be left unstopped.
-func (u *Tuner) Stop() { u.record(time.Since(u.start)) }
+func (u *Tuner) Stop() {
+	if u.current != nil {
+		u.record(time.Since(u.start))
+	}
+}
 
 func (u *Tuner) record(elapsed time.Duration) {
 	*u.current = timings{u.current[1], elapsed}

@@ -85,9 +85,8 @@ func newTrainer(c call, d Data, opts Options) (*trainer, error) {
 		t.watched = append(t.watched, rows)
 	}
 	t.blank = sync.OnceValue(func() Model {
-		m := Model{Schema: schema, Envelope: committee.NewEnvelope(t.rows.Block), Origin: newOrigin(callTrain, d, opts)}
-		m.Schema.findRelations(d.keeping(d.Usable()))
-		return m
+		schema.findRelations(d.keeping(d.Usable()))
+		return Model{Schema: schema, Envelope: committee.NewEnvelope(t.rows.Block), Origin: newOrigin(callTrain, d, opts)}
 	})
 	return t, nil
 }

@@ -197,6 +197,20 @@ func TestThreadsDoNotChangeTheResult(t *testing.T) {
 	}
 }
 
+func TestTrainFindsThatPartsAddUp(t *testing.T) {
+	d := wavy(5, 60, 3, 1)
+	for i := range d.Len() {
+		d.Inputs[2].Values[i] = 1 - d.Inputs[0].Values[i] - d.Inputs[1].Values[i]
+	}
+	for threads := 1; threads <= 2; threads++ { // a spare thread describes the data beside the run
+		relations := trained(t, d, gnbr.Options{Hidden: []int{2}, Threads: threads}).Schema.Relations
+		if len(relations) != 1 {
+			t.Fatalf("%d threads found %v", threads, relations)
+		}
+		requireClose(t, "the miss of a mixture", relations[0].Miss([]float64{0.2, 0.3, 0.5}), 0, 1e-9)
+	}
+}
+
 func TestSweepRunsAreTrainsRuns(t *testing.T) {
 	train, test := datasets.SunspotSplit()
 	opts := gnbr.Options{Restarts: 3, Seed: 2, Watch: []gnbr.Data{test}, Threads: 4}

@@ -166,7 +166,7 @@ func TestSinglePrecisionIsNearDouble(t *testing.T) {
 func TestTanhIsAccurate(t *testing.T) {
 	atEachLevel(t, func(t *testing.T, rng *rand.Rand) {
 		x := []float64{0, 1e-300, -1e-17, 19.9, -20.1, 1e300, math.Inf(-1), math.NaN()}
-		for range 20000 {
+		for range 20003 {
 			x = append(x, rng.NormFloat64()*math.Pow(10, 4*rng.Float64()-3))
 		}
 		got := slices.Clone(x)

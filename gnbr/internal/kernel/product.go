@@ -125,10 +125,13 @@ func SumSquares(dst []float64, m Matrix) {
 }
 
 // Tanh replaces each value with its hyperbolic tangent, to within a few units in the
-// last place. The length of x must be a multiple of Lanes.
+// last place.
 func Tanh(x []float64) {
-	conform(len(x)%Lanes == 0)
-	tanh(x)
+	whole := len(x) &^ (Lanes - 1)
+	tanh(x[:whole])
+	if whole < len(x) {
+		tanhPlain(x[whole:])
+	}
 }
 
 func conform(ok bool) {

@@ -139,20 +139,16 @@ func (s Sample) oddsOfZero() []float64 {
 	}
 	centre := stat.Mean(logs, nil)
 	floats.AddConst(-centre, logs)
+	zeros := vec.Map(s.Observed, func(y float64) float64 { return vec.Indicator(y == 0) })
+	logistic := Likelihood{Link: Link{Function: Logit, Unit: 1}, Bernoulli: true}
+	root, given := make([]float64, len(logs)), ones(len(logs))
 	odds := minimise([]float64{0, 0}, func(gradient, w []float64) float64 {
-		cost := floats.Dot(w, w) / (2 * priorSD * priorSD)
-		floats.ScaleTo(gradient, 1/(priorSD*priorSD), w)
-		for i, x := range logs {
-			zero := 0.0
-			if s.Observed[i] == 0 {
-				zero = 1
-			}
-			deviance, residual, root := binomial(w[0]+w[1]*x, zero)
-			cost += deviance / 2
-			gradient[0] += residual * root
-			gradient[1] += residual * root * x
-		}
-		return cost
+		e := vec.Map(logs, func(x float64) float64 { return w[0] + w[1]*x })
+		deviance := logistic.Linearise(e, root, zeros, given)
+		floats.Mul(e, root)
+		gradient[0], gradient[1] = floats.Sum(e), floats.Dot(e, logs)
+		floats.AddScaled(gradient, 1/(priorSD*priorSD), w)
+		return (deviance + floats.Dot(w, w)/(priorSD*priorSD)) / 2
 	})
 	return []float64{odds[0] - odds[1]*centre, odds[1]}
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/floats/scalar"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -16,7 +17,7 @@ import (
 
 func TestLossesMatchFiniteDifferences(t *testing.T) {
 	log, logit := Link{Log, -1, 2, 0.3, 50}, Link{Logit, -1, 2, -0.4, 0}
-	all := []Likelihood{{}, {Link: log, Power: 1}, {Link: log, Power: 1.5}, {Link: log, Power: 2}, {Link: logit}}
+	all := []Likelihood{{Link: log, Power: 1}, {Link: log, Power: 1.5}, {Link: log, Power: 2}, {Link: logit}}
 	rapid.Check(t, func(t *rapid.T) {
 		l := rapid.SampledFrom(all).Draw(t, "likelihood")
 		output, target := rapid.Float64Range(-3, 3).Draw(t, "output"), rapid.Float64Range(-0.9, 1).Draw(t, "target")
@@ -40,6 +41,38 @@ func TestLossesMatchFiniteDifferences(t *testing.T) {
 			}
 		}
 	})
+}
+
+// The rows are enough for the product of their chances to underflow, and their weights come in runs.
+func TestBinomialDevianceIsThatOfTheDistribution(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		rows, spread := rapid.IntRange(1, 3000).Draw(t, "rows"), rapid.Float64Range(0, 3).Draw(t, "spread")
+		run, trials := rapid.SampledFrom([]int{1, 7, rows}).Draw(t, "run"), float64(rapid.IntRange(1, 3).Draw(t, "trials"))
+		outputs, targets, given, want := make([]float64, rows), make([]float64, rows), make([]float64, rows), 0.0
+		for i := range rows {
+			outputs[i], given[i] = spread*rng.NormFloat64(), float64((i/run+1)%3)
+			law := distuv.Binomial{N: trials, P: Logistic(outputs[i] + 0.2), Src: rng}
+			successes := law.Rand()
+			targets[i] = successes / trials
+			saturated := distuv.Binomial{N: trials, P: vec.Clamp(targets[i], 1e-15, 1-1e-15)}
+			want += given[i] * given[i] * 2 * (saturated.LogProb(successes) - law.LogProb(successes)) / trials
+		}
+		l := Likelihood{Link: Link{Function: Logit, Unit: 1, Offset: 0.2}, Bernoulli: trials == 1}
+		got := l.Linearise(outputs, make([]float64, rows), targets, given)
+		if !scalar.EqualWithinAbsOrRel(got, want, 1e-9, 1e-9) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}
+
+func TestSureMistakeHasItsFullCostAndGradient(t *testing.T) {
+	l := Likelihood{Link: Link{Function: Logit, Unit: 1}, Bernoulli: true}
+	e, root := []float64{500, -500, 500, -500}, make([]float64, 4)
+	deviance := l.Linearise(e, root, []float64{0, 1, 1, 0}, ones(4))
+	if floats.Mul(e, root); deviance != 2000 || !floats.EqualApprox(e, []float64{1, -1, 0, 0}, 1e-12) {
+		t.Errorf("the deviance is %v, and the gradient %v", deviance, e)
+	}
 }
 
 var shapes = []Shape{

@@ -1,6 +1,11 @@
 package likelihood
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/gnbr-go/lab/gnbr/internal/vec"
+)
 
 // Function names a link function.
 type Function string
@@ -58,11 +63,8 @@ type Likelihood struct {
 }
 
 const (
-	// reach bounds the link's argument in training, so that a wild trial step costs much but not infinity.
+	// reach bounds the Log link's argument in training, so that a wild trial step costs much but not infinity.
 	reach = 200
-	// leastRoot keeps a row whose outcome is all but certain from being divided by zero.
-	// The gradient stays exact.
-	leastRoot = 1e-6
 	// leastAmount stands for a target that rounding has taken to zero, in units of the mean.
 	leastAmount = 1e-15
 )
@@ -70,14 +72,18 @@ const (
 // Linearise replaces the outputs with working residuals e, and sets root to the square root of each
 // row's working weight. It returns the deviance D, which takes the place of E_D. Then e·root is
 // ½ ∂D/∂a, and root² is the expectation of ½ ∂²D/∂a², so a Gauss-Newton step on them is a step of
-// Fisher scoring. given holds the square roots of the rows' own weights.
+// Fisher scoring. given holds the square roots of the rows' own weights. The link is Log or Logit.
 func (l Likelihood) Linearise(outputs, root, targets, given []float64) (deviance float64) {
+	if l.Function == Logit {
+		return l.binomial(outputs, root, targets, given)
+	}
 	for i, output := range outputs {
 		if given[i] == 0 {
 			outputs[i], root[i] = 0, 0
 			continue
 		}
-		loss, residual, weight := l.row(output, targets[i])
+		eta := vec.Clamp(l.Offset+output, -reach, reach)
+		loss, residual, weight := tweedie(eta, max((targets[i]-l.Zero)/l.Unit, 0), l.Power)
 		deviance += given[i] * given[i] * loss
 		outputs[i], root[i] = given[i]*residual, given[i]*weight
 	}
@@ -86,29 +92,6 @@ func (l Likelihood) Linearise(outputs, root, targets, given []float64) (deviance
 
 // Steady reports whether the working weights do not depend on the outputs, as the gamma's do not.
 func (l Likelihood) Steady() bool { return l.Function == Identity || l.Function == Log && l.Power == 2 }
-
-func (l Likelihood) row(output, target float64) (deviance, residual, root float64) {
-	if l.Function == Identity {
-		return (output - target) * (output - target), output - target, 1
-	}
-	eta := min(max(l.Offset+output, -reach), reach)
-	y := max((target-l.Zero)/l.Unit, 0)
-	if l.Function == Logit {
-		return binomial(eta, min(y, 1))
-	}
-	return tweedie(eta, y, l.Power)
-}
-
-func binomial(eta, y float64) (deviance, residual, root float64) {
-	odds := math.Exp(-math.Abs(eta))
-	mu := 1 / (1 + odds)
-	root = max(mu*math.Sqrt(odds), leastRoot)
-	if eta < 0 {
-		mu *= odds
-	}
-	deviance = 2 * (max(eta, 0) + math.Log1p(odds) - y*eta + xLogX(y) + xLogX(1-y))
-	return max(deviance, 0), (mu - y) / root, root
-}
 
 func tweedie(eta, y, power float64) (deviance, residual, root float64) {
 	rootMu := math.Exp(eta / 2)
@@ -133,15 +116,16 @@ func xLogX(x float64) float64 {
 }
 
 // Deviance returns the loss of predicting the scaled targets by the scaled means, under the Log or Logit link.
-func (l Likelihood) Deviance(means, targets []float64) (sum float64) {
-	for i, mean := range means {
+func (l Likelihood) Deviance(means, targets []float64) float64 {
+	outputs := vec.Map(means, func(mean float64) float64 {
 		mu := (mean - l.Zero) / l.Unit
 		eta := math.Log(max(mu, leastAmount))
 		if l.Function == Logit {
 			eta -= math.Log(max(1-mu, leastAmount))
 		}
-		deviance, _, _ := l.row(eta-l.Offset, targets[i])
-		sum += deviance
-	}
-	return sum
+		return eta - l.Offset
+	})
+	return l.Linearise(outputs, make([]float64, len(means)), targets, ones(len(means)))
 }
+
+func ones(n int) []float64 { return slices.Repeat([]float64{1}, n) }

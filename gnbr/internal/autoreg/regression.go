@@ -43,7 +43,7 @@ func (r *Regression) Ridge() float64 { return 1e-12 * float64(r.Rows) }
 // factor returns the Cholesky factor U of the listed columns and the target. The squares of
 // its last column, from row k down, add up to the squared error of the first k columns.
 func (r *Regression) factor(use []int) blas64.Triangular {
-	all := append(slices.Clone(use), len(r.gram)-1)
+	all := append(slices.Clip(use), len(r.gram)-1)
 	n := len(all)
 	a := blas64.Symmetric{N: n, Stride: n, Uplo: blas.Upper, Data: make([]float64, n*n)}
 	for ridge := r.Ridge(); ; ridge *= 10 {

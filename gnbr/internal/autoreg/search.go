@@ -2,8 +2,6 @@ package autoreg
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"math"
 	"slices"
 )
@@ -39,7 +37,7 @@ const MinFreedom = 3
 // For each form, the search improves one family at a time until none can be improved.
 // If doubt is not nil, it gives a further cost for each model that is still in the running.
 func (r *Regression) Search(forms []Form, doubt func(Choice) float64) []Choice {
-	seen := map[string]Choice{}
+	var seen []Choice
 	for f, form := range forms {
 		if len(form.Fixed)+MinFreedom > r.Rows {
 			continue
@@ -51,16 +49,12 @@ func (r *Regression) Search(forms []Form, doubt func(Choice) float64) []Choice {
 		}
 		for range 2 { // families can stand in for each other, so it matters which goes first
 			r.descend(form, order, func(use []int, cost float64) {
-				use = slices.Sorted(slices.Values(use))
-				key := fmt.Sprint(f, use)
-				if old, found := seen[key]; !found || cost < old.Cost {
-					seen[key] = Choice{Form: f, Use: use, Cost: cost}
-				}
+				seen = append(seen, Choice{Form: f, Use: use, Cost: cost})
 			})
 			slices.Reverse(order)
 		}
 	}
-	return r.leading(seen, doubt)
+	return r.leading(contenders(seen, doubt))
 }
 
 // negligible is the extra cost that leaves a model under 1% as probable as the best.
@@ -70,24 +64,23 @@ func (r *Regression) descend(form Form, order []int, visit func(use []int, cost 
 	n, taken := float64(r.Rows), make([]int, len(form.Families))
 	most := max(len(form.Fixed), min(r.Rows*3/5, r.Rows-MinFreedom))
 	best := math.Inf(1)
+	var ends []int
 	for improved := true; improved; {
 		improved = false
 		for _, i := range order {
-			use, penalty := slices.Clone(form.Fixed), form.Penalty
+			use, penalty := append(make([]int, 0, len(r.gram)), form.Fixed...), form.Penalty
 			for j, family := range form.Families {
 				if j != i && taken[j] > 0 {
-					use, penalty = append(use,
-						without(slices.Concat(family.Groups[:taken[j]]...), use)...), penalty+family.Penalty
+					use, penalty = with(use, family.Groups[:taken[j]]...), penalty+family.Penalty
 				}
 			}
-			ends := []int{len(use)}
+			ends = append(ends[:0], len(use))
 			for _, group := range form.Families[i].Groups {
-				group = without(group, use)
-				if len(use)+len(group) > most {
+				longer := with(use, group)
+				if len(longer) > most {
 					break
 				}
-				use = append(use, group...)
-				ends = append(ends, len(use))
+				use, ends = longer, append(ends, len(longer))
 			}
 			errors := r.squaredErrors(use)
 			for count, end := range ends {
@@ -108,32 +101,52 @@ func (r *Regression) descend(form Form, order []int, visit func(use []int, cost 
 	}
 }
 
-// without removes from columns those that are in use already, since families may overlap.
-func without(columns, use []int) []int {
-	return slices.DeleteFunc(slices.Clone(columns), func(j int) bool { return slices.Contains(use, j) })
+// with appends to use those of the groups' columns that it lacks, since families may overlap.
+func with(use []int, groups ...[]int) []int {
+	before := use
+	for _, group := range groups {
+		for _, column := range group {
+			if !slices.Contains(before, column) {
+				use = append(use, column)
+			}
+		}
+	}
+	return use
 }
 
-// leading keeps the few best models of each form. It softens their odds where the rows are
-// few, since the criterion is then surer than it should be.
-func (r *Regression) leading(seen map[string]Choice, doubt func(Choice) float64) []Choice {
-	const eachForm = 4
-	byCost := func(a, b Choice) int {
-		return cmp.Or(cmp.Compare(a.Cost, b.Cost), cmp.Compare(a.Form, b.Form), slices.Compare(a.Use, b.Use))
-	}
-	var all, kept []Choice
+// contenders returns each model that might be probable, once and with its doubt added, best first.
+func contenders(seen []Choice, doubt func(Choice) float64) []Choice {
+	slices.SortFunc(seen, func(a, b Choice) int { return cmp.Compare(a.Cost, b.Cost) })
+	var all []Choice
 	best := math.Inf(1)
-	for _, c := range slices.SortedFunc(maps.Values(seen), byCost) {
+	for _, c := range seen {
 		if c.Cost > best+negligible {
 			break
+		}
+		c.Use = slices.Clone(c.Use)
+		slices.Sort(c.Use)
+		if slices.ContainsFunc(all, func(old Choice) bool { return old.Form == c.Form && slices.Equal(old.Use, c.Use) }) {
+			continue
 		}
 		if doubt != nil {
 			c.Cost += doubt(c)
 		}
 		all, best = append(all, c), min(best, c.Cost)
 	}
-	slices.SortFunc(all, byCost)
+	slices.SortFunc(all, func(a, b Choice) int {
+		return cmp.Or(cmp.Compare(a.Cost, b.Cost), cmp.Compare(a.Form, b.Form), slices.Compare(a.Use, b.Use))
+	})
+	return all
+}
+
+// leading keeps the few best contenders of each form. It softens their odds where the rows are
+// few, since the criterion is then surer than it should be.
+func (r *Regression) leading(all []Choice) []Choice {
+	const eachForm = 4
+	var kept []Choice
 	counts, total, softening := map[int]int{}, 0.0, float64(r.Rows)/(float64(r.Rows)+10)
 	for _, c := range all {
+		best := all[0].Cost
 		counts[c.Form]++
 		if counts[c.Form] <= eachForm && c.Cost < best+negligible {
 			c.Share = math.Exp(softening * (best - c.Cost) / 2)

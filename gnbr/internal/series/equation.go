@@ -46,7 +46,7 @@ func (e *Equation) reach() int {
 
 // feedback returns the whole weight of each earlier value, through the taps and the terms, by rising lag.
 func (e *Equation) feedback() []Tap {
-	taps := slices.Clone(e.Taps)
+	taps := append(make([]Tap, 0, len(e.Taps)+2*len(e.Terms)), e.Taps...)
 	for j, t := range e.Terms {
 		if t.ownLag() {
 			taps = append(taps, Tap{t.Lag, e.Weights[j]})

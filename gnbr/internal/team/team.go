@@ -14,7 +14,9 @@ import (
 const (
 	// spinLimit is how long an idle worker stays awake. It outlasts the serial part of most epochs.
 	spinLimit = time.Millisecond
-	// spinsBeforeYield is a few microseconds, after which a wait lets other goroutines use the core.
+	// After politeAfter, an idle worker offers its core to other threads. Jobs that follow each other come sooner.
+	politeAfter = 20 * time.Microsecond
+	// spinsBeforeYield is a few microseconds, after which a wait lets other goroutines and threads use the core.
 	spinsBeforeYield = 1 << 14
 )
 
@@ -83,6 +85,7 @@ func Await(counter *atomic.Int64, n int64) int64 {
 		}
 		if spins > spinsBeforeYield {
 			runtime.Gosched()
+			offerCore()
 		}
 	}
 }
@@ -112,6 +115,8 @@ func (t *Team) serve(worker int) {
 			if b != last {
 				b.work(worker)
 				last, idle = b, time.Now()
+			} else if time.Since(idle) > politeAfter {
+				offerCore()
 			}
 		}
 	}

@@ -79,7 +79,18 @@ func (p *Pass) onward(layers Layers, width int) kernel.Matrix {
 // Residuals returns the weighted residuals of b, and adds each output's sum of squares to errors.
 // If b has a Loss, which takes one output, they are its working residuals, and it adds that loss.
 func (p *Pass) Residuals(layers Layers, b Block, errors []float64) kernel.Matrix {
-	e := p.Forward(layers, b.X)
+	return p.residuals(p.Forward(layers, b.X), b, errors)
+}
+
+// RenewResiduals is Residuals for the same block as the last, where only the output layer has changed.
+func (p *Pass) RenewResiduals(layers Layers, b Block, errors []float64) kernel.Matrix {
+	last := len(layers) - 1
+	kernel.Mul(p.Output, kernel.Set, layers[last], p.Sources[last])
+	return p.residuals(p.Output, b, errors)
+}
+
+// residuals turns the outputs e into residuals.
+func (p *Pass) residuals(e kernel.Matrix, b Block, errors []float64) kernel.Matrix {
 	if b.Loss != nil {
 		p.working = append(p.working[:0], b.Root...)
 		p.Root = p.working
@@ -94,6 +105,23 @@ func (p *Pass) Residuals(layers Layers, b Block, errors []float64) kernel.Matrix
 		errors[o] += floats.Dot(row, row)
 	}
 	return e
+}
+
+// OutputProducts returns the side of the matrix that [Pass.AddOutputProducts] adds to.
+func (s Shape) OutputProducts() int { return s.Sizes[s.Layers()-1] + 1 + s.Outputs() }
+
+// AddOutputProducts adds to the upper triangle of dst the inner products of the output layer's weighted
+// sources, followed by the last Residuals. scratch has a row for each of those.
+func (p *Pass) AddOutputProducts(dst, scratch kernel.Matrix) {
+	sources := p.Sources[len(p.Sources)-1]
+	scratch.Cols = sources.Cols
+	for j := range sources.Rows {
+		kernel.Hadamard(scratch.Row(j), sources.Row(j), p.Root)
+	}
+	for o := range p.Output.Rows {
+		copy(scratch.Row(sources.Rows+o), p.Output.Row(o))
+	}
+	kernel.Double.AddMulTUpper(dst, scratch, scratch)
 }
 
 // view makes p a view of width columns of whole's last results, starting at from.

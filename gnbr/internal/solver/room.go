@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gnbr-go/lab/gnbr/internal/kernel"
 	"github.com/gnbr-go/lab/gnbr/internal/network"
 )
 
@@ -24,9 +25,10 @@ type roomSize struct {
 
 // worker is made by its own thread, when that first gets a job.
 type worker struct {
-	add    network.Adder
-	passes [2]*network.Pass
-	deltas network.Deltas
+	add      network.Adder
+	passes   [2]*network.Pass
+	weighted kernel.Matrix // for AddOutputProducts
+	deltas   network.Deltas
 }
 
 // vacant holds the rooms of short runs that have ended. New memory is a twentieth of such a run's time.

@@ -36,7 +36,8 @@ const (
 //
 //   - It uses the exact Hessian whenever that predicted the last step better (Dennis, Gay
 //     and Welsch, 1981). With noisy targets Gauss-Newton converges only linearly.
-//   - It bends a step that disappoints, to follow a curved valley (Transtrum and Sethna, 2012).
+//   - It follows a curved valley, by projecting the step or else by bending one that disappoints
+//     (Transtrum and Sethna, 2012).
 //   - It moves μ smoothly, by how well the step was predicted (Nielsen, 1999).
 //
 // It may then refine the step.
@@ -88,6 +89,9 @@ func (r *run) plain() bool { return r.Plain || r.epoch < r.plainUntil }
 // try sets r.trial to the end of the step, or of the step bent if that is better, and returns how
 // far F falls there. If it rises at both, try goes only part of the way, which saves a factorisation.
 func (r *run) try(before, fall float64) float64 {
+	if space, ok := r.projects(); ok {
+		return r.tryProjected(space, before)
+	}
 	gain := before - r.value(floats.AddTo(r.trial, r.w, r.step))
 	if r.plain() || !(gain < fall/2) {
 		return gain
@@ -105,10 +109,12 @@ func (r *run) try(before, fall float64) float64 {
 	}
 	if gain <= 0 && !r.refines() { // refining needs a matrix that is damped enough
 		improve(shortStep)
-		r.mu = max(r.mu*shortRaise, leastAfterFailure*r.overall)
+		r.dampAfterShortening()
 	}
 	return gain
 }
+
+func (r *run) dampAfterShortening() { r.mu = max(r.mu*shortRaise, leastAfterFailure*r.overall) }
 
 // value returns F at w.
 func (r *run) value(w []float64) float64 {

@@ -29,6 +29,7 @@ type chunk struct {
 	sums     []float64
 	errors   []float64
 	gradient network.Layers
+	products kernel.Matrix
 }
 
 // point is one set of weights.
@@ -36,6 +37,27 @@ type point struct {
 	w, errors []float64
 	layers    network.Layers
 	passes    []*network.Pass // the results for each block, unless they would take too much memory
+}
+
+// A change is how much of a point's weights differ from those that its passes were made with.
+type change int
+
+const (
+	nothing change = iota
+	outputLayer
+	everything
+)
+
+// changeTo returns what moving p to w would change.
+func (p *point) changeTo(w []float64, shape network.Shape) change {
+	hidden := shape.Offset(shape.Layers() - 1)
+	switch {
+	case p.w == nil || !slices.Equal(w[:hidden], p.w[:hidden]):
+		return everything
+	case !slices.Equal(w[hidden:], p.w[hidden:]):
+		return outputLayer
+	}
+	return nothing
 }
 
 const (
@@ -86,9 +108,9 @@ func newSweeper(c *Config, rows *Rows, t *team.Team) *sweeper {
 	return s
 }
 
-// close ends the use of s. The room of a long run is not kept, since it would keep the rows too.
+// close ends the use of s. The room of a run on very many rows is not kept, since it would keep those too.
 func (s *sweeper) close() {
-	if len(s.chunks) == 1 {
+	if s.at.passes != nil {
 		vacant.Put(s.room)
 	}
 }
@@ -99,8 +121,8 @@ func (s *sweeper) each(job func(*worker, *chunk)) {
 }
 
 // pass returns a pass that holds the residuals of a chunk's block at p. It computes them, and adds
-// them to the chunk's errors, if p is new or does not keep them.
-func (s *sweeper) pass(w *worker, c *chunk, block int, p *point, isNew bool) *network.Pass {
+// them to the chunk's errors, if p has changed or does not keep them.
+func (s *sweeper) pass(w *worker, c *chunk, block int, p *point, changed change) *network.Pass {
 	pass := &w.passes[0]
 	if p.passes != nil {
 		pass = &p.passes[c.first+block]
@@ -110,8 +132,11 @@ func (s *sweeper) pass(w *worker, c *chunk, block int, p *point, isNew bool) *ne
 	if *pass == nil {
 		*pass = network.NewPass(s.shape, s.width)
 	}
-	if isNew || p.passes == nil {
+	switch {
+	case changed == everything || p.passes == nil:
 		(*pass).Residuals(p.layers, c.blocks[block], c.errors)
+	case changed == outputLayer:
+		(*pass).RenewResiduals(p.layers, c.blocks[block], c.errors)
 	}
 	return *pass
 }
@@ -133,7 +158,7 @@ func (s *sweeper) move(p *point, w []float64, job func(*worker, *chunk)) {
 func (s *sweeper) errors(dst, w []float64) {
 	s.move(s.trial, w, func(w *worker, c *chunk) {
 		for k := range c.blocks {
-			s.pass(w, c, k, s.trial, true)
+			s.pass(w, c, k, s.trial, everything)
 		}
 	})
 	copy(dst, s.trial.errors)
@@ -141,8 +166,8 @@ func (s *sweeper) errors(dst, w []float64) {
 
 // sum moves at to w, computes the normal equations there, and sets dst to its errors.
 func (s *sweeper) sum(dst, w, beta []float64, precision kernel.Precision) {
-	known := slices.Equal(w, s.trial.w)
-	if known {
+	changed := s.trial.changeTo(w, s.shape)
+	if changed != everything {
 		s.at, s.trial = s.trial, s.at
 	}
 	job := func(w *worker, c *chunk) {
@@ -151,12 +176,12 @@ func (s *sweeper) sum(dst, w, beta []float64, precision kernel.Precision) {
 		}
 		clear(c.sums)
 		for k, b := range c.blocks {
-			pass := s.pass(w, c, k, s.at, !known)
+			pass := s.pass(w, c, k, s.at, changed)
 			b.Root = pass.Root
 			w.add(c.sums, s.at.layers, beta, b, pass, precision)
 		}
 	}
-	if known {
+	if changed == nothing {
 		s.each(job)
 	} else {
 		s.move(s.at, w, job)
@@ -174,10 +199,10 @@ func (s *sweeper) subtractPull(dst, beta []float64, at *point) {
 			layer.Clear()
 		}
 		for k := range c.blocks {
-			trial := s.pass(w, c, k, s.trial, false)
+			trial := s.pass(w, c, k, s.trial, nothing)
 			pass := trial
 			if at != s.trial {
-				pass = s.pass(w, c, k, at, false)
+				pass = s.pass(w, c, k, at, nothing)
 			}
 			if w.deltas == nil {
 				w.deltas = pass.NewDeltas()

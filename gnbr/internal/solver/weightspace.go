@@ -29,6 +29,7 @@ type weightSpace struct {
 	inflation float64 // the sum of the weights' variance inflation factors
 	// The inverse of A and one output's part of gram, for sharing γ among outputs.
 	covariance, part kernel.Matrix
+	outputFactor     *kernel.Cholesky // for project
 }
 
 func newWeightSpace(c *Config, rows *Rows, t *team.Team) *weightSpace {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gnbr-go/lab/gnbr/internal/kernel"
+	"github.com/gnbr-go/lab/gnbr/internal/vec"
 )
 
 // leastVariance keeps a row whose outcome is all but certain from being divided by zero.
@@ -28,7 +29,7 @@ func (l Likelihood) binomial(outputs, root, targets, given []float64) float64 {
 		}
 		eta, y, weight := l.Offset+output, (targets[i]-l.Zero)/l.Unit, given[i]*given[i]
 		if !l.Bernoulli {
-			y = min(max(y, 0), 1)
+			y = vec.Clamp(y, 0, 1)
 			half += weight * (xLogX(y) + xLogX(1-y))
 		}
 		half += weight * ((eta+math.Abs(eta))/2 - y*eta)

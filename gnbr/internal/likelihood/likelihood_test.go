@@ -66,6 +66,20 @@ func TestBinomialDevianceIsThatOfTheDistribution(t *testing.T) {
 	})
 }
 
+func TestSteadyLikelihoodsWeighEveryOutputAlike(t *testing.T) {
+	if !(Likelihood{}).Steady() {
+		t.Error("squared errors are not steady")
+	}
+	log, logit := Link{Function: Log, Unit: 1}, Link{Function: Logit, Unit: 1}
+	for _, l := range []Likelihood{{Link: log, Power: 1}, {Link: log, Power: 1.5}, {Link: log, Power: 2}, {Link: logit}} {
+		root := make([]float64, 2)
+		l.Linearise([]float64{-1, 2}, root, []float64{0.5, 0.5}, ones(2))
+		if l.Steady() != (root[0] == root[1]) {
+			t.Errorf("%+v has the roots %v, but Steady is %v", l, root, l.Steady())
+		}
+	}
+}
+
 func TestSureMistakeHasItsFullCostAndGradient(t *testing.T) {
 	l := Likelihood{Link: Link{Function: Logit, Unit: 1}, Bernoulli: true}
 	e, root := []float64{500, -500, 500, -500}, make([]float64, 4)

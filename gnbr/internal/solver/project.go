@@ -34,6 +34,7 @@ func (r *run) tryProjected(space *weightSpace, before float64) float64 {
 }
 
 // project moves the output layer's weights in w to where F is least, and returns F there.
+// It overwrites what the last step left for a bend.
 func (s *weightSpace) project(w []float64, h *hyper) float64 {
 	products := s.outputProducts(w)
 	value, prior := h.objective(s.trial.errors, w), h.prior(w)

@@ -86,8 +86,8 @@ func (r *run) descend() (Reason, bool) {
 // plain reports whether this epoch takes the thesis's step.
 func (r *run) plain() bool { return r.Plain || r.epoch < r.plainUntil }
 
-// try sets r.trial to the end of the step, or of the step bent if that is better, and returns how
-// far F falls there. If it rises at both, try goes only part of the way, which saves a factorisation.
+// try sets r.trial to the end of the step, projected or else bent if that is better, and returns how
+// far F falls there. If it still rises, try goes only part of the way, which saves a factorisation.
 func (r *run) try(before, fall float64) float64 {
 	if space, ok := r.projects(); ok {
 		return r.tryProjected(space, before)

@@ -29,7 +29,7 @@ type chunk struct {
 	sums     []float64
 	errors   []float64
 	gradient network.Layers
-	products kernel.Matrix
+	products kernel.Matrix // for outputProducts
 }
 
 // point is one set of weights.
